@@ -13,8 +13,8 @@ from violencezoo.video.reader import VideoReader
 WITH_B_FRAMES = {"bf": "3", "b_strategy": "0", "sc_threshold": "0"}
 
 
-def read(path, rate, thinned):
-    reader = VideoReader(path, sample_fps=rate if thinned else None)
+def read(path, rate, thinned, threads=1):
+    reader = VideoReader(path, threads=threads, sample_fps=rate if thinned else None)
     frames = list(reader.frames())
     samples = [(number_in(each.frame.rgb()), each.start_s) for each in sample_by_time(frames, rate)]
     return len(frames), (samples, reader.duration_s, reader.warnings)
@@ -41,3 +41,12 @@ def test_the_samples_are_the_same_after_a_long_gap(tmp_path):
     times = [number / 25 + 70.04 * (number >= 60) for number in range(200)]
     path = numbered_video(tmp_path / "a.mkv", numbers=range(200), times=times, options=WITH_B_FRAMES)
     assert read(path, 10, True)[1] == read(path, 10, False)[1]
+
+
+@pytest.mark.parametrize("codec", ["libx264", "mpeg4"])
+def test_several_decoding_threads_give_the_same_samples(tmp_path, codec):
+    fast = WITH_B_FRAMES | ({"preset": "ultrafast"} if codec == "libx264" else {})
+    path = numbered_video(tmp_path / "a.mp4", codec, numbers=range(70), size_wh=(1280, 720), options=fast)
+    with VideoReader(path, threads=4).open() as (_, stream):
+        assert stream.codec_context.thread_count == 4
+    assert read(path, 10, True, threads=4)[1] == read(path, 10, False)[1]

@@ -21,6 +21,7 @@ class Engine(NamedTuple):
     """(N, frames, size, size, 3) uint8 steps to (N, vectors, features)."""
     classify: Graph
     """(B, length, features) to (B, classes) probabilities."""
+    on_gpu: bool = False
 
 
 def load_engine(checkpoint: Checkpoint, device: str = "auto", threads: int = 1) -> Engine:
@@ -63,7 +64,7 @@ def torch_engine(checkpoint: Checkpoint, device: str) -> Engine:
     def graph(module: torch.nn.Module) -> Graph:
         return torch.inference_mode()(lambda batch: module(torch.from_numpy(batch).to(device)).cpu().numpy())
 
-    return Engine(graph(StepEncoder(model)), graph(WindowScorer(model)))
+    return Engine(graph(StepEncoder(model)), graph(WindowScorer(model)), device != "cpu")
 
 
 def _onnx_graph(path: Path, threads: int) -> Graph:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -15,14 +16,15 @@ from violencezoo.pipeline.spec import EventRules
 from violencezoo.pipeline.steps import Step, cut_steps, encode_steps
 from violencezoo.pipeline.windows import join, slide
 from violencezoo.video.frame import Frame
-from violencezoo.video.pool import map_videos, usable_cores
+from violencezoo.video.pool import map_videos, own_cores, usable_cores
 from violencezoo.video.reader import VideoReader
 from violencezoo.zoo.checkpoint import Checkpoint, open_checkpoint
 from violencezoo.zoo.config import BOX_BACKBONE
 from violencezoo.zoo.names import DEFAULT_MODEL
 
-_DETECTOR_BATCH_FRAMES = 4  # a larger batch's maps fall out of the CPU's cache
-_HEAVY_BACKBONES, _HEAVY_THREADS = (BOX_BACKBONE, "per_frame", "c3d"), 4
+_HEAVY_BACKBONES = (BOX_BACKBONE, "per_frame", "c3d")
+_HEAVY_BATCH_FRAMES = 4  # a larger batch's maps fall out of the CPU's cache, and a short clip would fill only one
+_MAX_THREADS = 4
 
 
 class Predictor:
@@ -43,14 +45,15 @@ class Predictor:
         if threshold is not None:
             self.rules = EventRules.parse(dict(self.rules) | {"threshold": threshold}, self.name)
         self._engine = engine or load_engine(checkpoint, device)
-        is_detector = self.config.task == "boxes"
-        self.batch_steps = _DETECTOR_BATCH_FRAMES if is_detector else self.config.batch_steps
-        self.threads = min(usable_cores(), _HEAVY_THREADS) if self.config.backbone.name in _HEAVY_BACKBONES else 1
+        is_heavy = self.config.backbone.name in _HEAVY_BACKBONES and not self._engine.on_gpu
+        self.batch_steps = ceil(_HEAVY_BATCH_FRAMES / self.config.step.length) if is_heavy else self.config.batch_steps
+        self.threads = min(usable_cores(), _MAX_THREADS) if is_heavy else 1
         """Batches of one video that are encoded at a time. A heavy backbone's cost far more than decoding does."""
 
     def predict(self, video: str | Path, *, fps: float | None = None) -> Prediction:
         """Score one file. `fps` is the rate of a raw stream, which has no timestamps."""
-        return score_video(self, VideoReader(video, fps=fps, sample_fps=self.config.sampling.timed_fps))
+        threads, sample_fps = min(own_cores(), _MAX_THREADS), self.config.sampling.timed_fps
+        return score_video(self, VideoReader(video, fps=fps, threads=threads, sample_fps=sample_fps))
 
     def scan(self, frames: Iterable[Frame]) -> Iterator[Window]:
         """Scored windows from any source of frames."""

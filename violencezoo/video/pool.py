@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Event, local
 from typing import TypeVar
@@ -20,6 +20,11 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def own_cores() -> int:
+    """The cores that this thread's video does not share with the others of a `map_videos`."""
+    return max(1, usable_cores() // getattr(_worker, "count", 1))
+
+
 def map_videos(
     work: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None
 ) -> Iterator[Result | VideoError]:
@@ -28,10 +33,11 @@ def map_videos(
     Threads are enough, because decoding, resizing and inference all release the interpreter lock.
     """
     workers = workers or usable_cores()
+    at_a_time = min(workers, len(items)) if isinstance(items, Sized) else workers
     abandoned = Event()
 
     def attempt(item: Item) -> Result | VideoError:
-        _worker.abandoned = abandoned
+        _worker.abandoned, _worker.count = abandoned, at_a_time
         try:
             return work(item)
         except VideoError as error:

@@ -21,6 +21,7 @@ MAX_GAP_S = 60.0
 """A picture is not held on screen longer than this: the rest of the gap is left unscored."""
 
 _MAX_WARNINGS = 20
+_THREADED_PIXELS = 1280 * 720
 _MISSING_TAIL_S = 0.5
 # An open group of pictures starts with frames that need the group before it.
 _SEEK_MARGIN_S = 1.0
@@ -36,7 +37,7 @@ class VideoReader:
     def __init__(
         self, path: str | Path, *, fps: float | None = None, threads: int = 1, sample_fps: float | None = None
     ) -> None:
-        """`fps` is the rate of a raw stream, which has no timestamps.
+        """`fps` is the rate of a raw stream, which has no timestamps. `threads` decode pictures of 720p or more.
 
         With `sample_fps`, frames that sampling the whole file by time at that rate would not take may be left out.
         """
@@ -119,7 +120,8 @@ class VideoReader:
         with container:
             stream = self._video_stream(container)
             stream.codec_context.options = {**limits}
-            stream.codec_context.thread_count = self._threads
+            is_large = stream.codec_context.width * stream.codec_context.height >= _THREADED_PIXELS
+            stream.codec_context.thread_count = self._threads if is_large else 1
             stream.codec_context.thread_type = "AUTO"
             yield container, stream
 

@@ -19,7 +19,7 @@ from violencezoo.video.pace import Pace, Skipper
 from violencezoo.video.reader import MAX_PIXELS, VideoReader
 from violencezoo.video.rota import Rota
 from violencezoo.video.tape import Tape
-from violencezoo.video.thinning import Thinner
+from violencezoo.video.thinning import LiveThinner
 
 SCHEMES = ("rtsp", "rtsps", "http", "https")
 WEBCAM = "webcam:"
@@ -124,7 +124,7 @@ class StreamReader:
     def _decode(self, container: InputContainer, stream: av.VideoStream, is_file: bool) -> Iterator[Frame]:
         by_arrival = not is_file and container.format.name in _UNTIMED_FORMATS
         pace = Pace(stream, self._stop, hold_back=is_file or container.format.name == "hls", by_arrival=by_arrival)
-        clock, thinner = Clock(stream), Thinner(stream, self._sample_fps)
+        clock, thinner = Clock(stream), LiveThinner(stream, self._sample_fps)
         last: Frame | None = None
         gaps = 0
         for picture, number, after_gap in self._pictures(container, stream, pace, thinner):
@@ -143,7 +143,7 @@ class StreamReader:
             raise VideoError("no picture could be decoded")
 
     def _pictures(
-        self, container: InputContainer, stream: av.VideoStream, pace: Pace, thinner: Thinner
+        self, container: InputContainer, stream: av.VideoStream, pace: Pace, thinner: LiveThinner
     ) -> Iterator[tuple[av.VideoFrame, int, bool]]:
         """Each sound picture, the number of its packet on the tape, and whether some were lost before it."""
         needs_key_frame, after_gap = True, False

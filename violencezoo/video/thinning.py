@@ -26,7 +26,7 @@ def has_exact_times(stream: av.VideoStream) -> bool:
     return stream.container.format.name.split(",")[0] in _TIMED_FORMATS
 
 
-class Thinner:
+class _Thinner:
     """Knows which packets lie between the ticks of a sampler that starts at each recording's first frame."""
 
     def __init__(self, stream: av.VideoStream, sample_fps: float | None) -> None:
@@ -35,26 +35,30 @@ class Thinner:
         self._tick_s = float(stream.time_base or 0)
         self._frame_s = 1 / float(rate or 1)
         self._period_s = 1 / (sample_fps or 1)
-        self._recording: int | None = None
         self._origin: int | None = None
-
-    def follow(self, frame: Frame) -> None:
-        if frame.recording != self._recording:
-            self._recording, self._origin = frame.recording, frame.picture.pts
-
-    def is_unwanted(self, packet: av.Packet) -> bool:
-        """For a live stream, whose next frame is taken to come at the usual rate."""
-        if not self._applies or packet.pts is None or self._origin is None:
-            return False
-        time_s = (packet.pts - self._origin) * self._tick_s
-        return self._is_between_ticks(time_s - self._frame_s, time_s, time_s + self._frame_s)
 
     def _is_between_ticks(self, before_s: float, time_s: float, after_s: float) -> bool:
         start_s = handover_s(before_s, time_s, self._period_s) - _ROUNDING_S
         return start_s + -start_s % self._period_s > handover_s(time_s, after_s, self._period_s) + _ROUNDING_S
 
 
-class FileThinner(Thinner):
+class LiveThinner(_Thinner):
+    """For a live stream, whose next frame is taken to come at the usual rate."""
+
+    _recording: int | None = None
+
+    def follow(self, frame: Frame) -> None:
+        if frame.recording != self._recording:
+            self._recording, self._origin = frame.recording, frame.picture.pts
+
+    def is_unwanted(self, packet: av.Packet) -> bool:
+        if not self._applies or packet.pts is None or self._origin is None:
+            return False
+        time_s = (packet.pts - self._origin) * self._tick_s
+        return self._is_between_ticks(time_s - self._frame_s, time_s, time_s + self._frame_s)
+
+
+class FileThinner(_Thinner):
     """Reads ahead to learn each frame's true neighbours, so that the samples stay the same at any uneven rate."""
 
     def follow(self, frame: Frame) -> None:
