@@ -153,7 +153,7 @@ def longest_unscored_s(readings: list[Reading]) -> float:
     return longest_s
 
 
-def summarise(readings: list[Reading], textbook_s: float) -> dict[str, Any]:
+def summarise(readings: list[Reading]) -> dict[str, Any]:
     first, last = readings[0], readings[-1]
     minutes = (last.time_s - first.time_s) / 60
     cpu_s = (last.cpu_s - first.cpu_s) / minutes / len(last.cameras)
@@ -167,8 +167,6 @@ def summarise(readings: list[Reading], textbook_s: float) -> dict[str, Any]:
         "cameras": len(last.cameras),
         "minutes": round(minutes, 1),
         "cpu_s_per_camera_minute": round(cpu_s, 2),
-        "textbook_cpu_s_per_minute": round(textbook_s, 2),
-        "share_of_textbook": round(cpu_s / textbook_s, 3),
         "cores_used": round((last.cpu_s - first.cpu_s) / 60 / minutes, 2),
         "cores_withheld_by_the_host": round((last.stolen_s - first.stolen_s) / 60 / minutes, 2),
         "dropped_windows_since_start": sum(camera["dropped_windows"] for camera in last.cameras),
@@ -193,8 +191,7 @@ def alert_delays(mail: MailServer, started: float, readings: list[Reading]) -> d
     return {"fights": len(fights), "emails": len(delays), "email_delay_s_min_median_max": spread(delays, 0, 50, 100)}
 
 
-def run(cameras: int, minutes: float, model: str, fights: Path | None) -> dict[str, Any]:
-    textbook_s = textbook_cpu_s()
+def observe(cameras: int, minutes: float, model: str, fights: Path | None = None) -> dict[str, Any]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         spliced = splice(fights, model, folder / "spliced.mp4") if fights else None
@@ -219,9 +216,16 @@ def run(cameras: int, minutes: float, model: str, fights: Path | None) -> dict[s
             site.stop(kill=True)
         others_s = ended_children_cpu_s()
     publishers = round((ended_children_cpu_s() - others_s) / (time.time() - started), 2)
-    # The machine's speed varies, so the textbook loop gets the better of a run before and a run after.
-    figures = summarise(readings, min(textbook_s, textbook_cpu_s())) | {"cores_used_by_publishers": publishers}
+    figures = summarise(readings) | {"cores_used_by_publishers": publishers}
     return figures | (alert_delays(mail, started, readings) if spliced else {})
+
+
+def run(cameras: int, minutes: float, model: str, fights: Path | None) -> dict[str, Any]:
+    # The machine's speed varies, so the textbook loop gets the better of a run before and a run after.
+    before_s, figures, after_s = textbook_cpu_s(), observe(cameras, minutes, model, fights), textbook_cpu_s()
+    textbook_s = min(before_s, after_s)
+    share = figures["cpu_s_per_camera_minute"] / textbook_s
+    return figures | {"textbook_cpu_s_per_minute": round(textbook_s, 2), "share_of_textbook": round(share, 3)}
 
 
 if __name__ == "__main__":

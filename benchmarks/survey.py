@@ -1,77 +1,137 @@
-"""What each model family and each command costs, on small and large inputs.
+"""What each model family costs through each interface, on small and large inputs.
 
-    python -m benchmarks.survey families DATA
-    python -m benchmarks.survey commands DATA
-    python -m benchmarks.survey hour
+    python -m benchmarks.survey models DATA [--model M]... [--work W]...
+    python -m benchmarks.survey others DATA [--work W]...
 
-Each figure is one whole process: wall-clock seconds, CPU seconds and peak memory.
+Each figure is one whole process: wall-clock seconds, CPU seconds and peak memory. A GPU is used if there is one.
 """
 
 import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
+from unittest.mock import patch
 
 import typer
 
 from benchmarks.footage import busy_video
-from benchmarks.predict import Cost, measure
-from violencezoo.video.find import find_videos
+from benchmarks.predict import measure
 from violencezoo.zoo.names import DEFAULT_MODEL
 
-FAMILIES = (DEFAULT_MODEL, "cnn3d_fc.hockey", "convlstm_fc.hockey", "inceptionv3_lstm.hockey", "mobilenetv3_yolo.boxes")
 _FULL_HD, _4K = (1920, 1080), (3840, 2160)
+_CLIP = "surveillance_fight/fight/fi001.mp4"
+_UNTRAINED = """import sys, violencezoo, violencezoo.models.factory as factory
+factory.save_checkpoint(violencezoo.build(sys.argv[1]), sys.argv[2])"""
 _API = """import pathlib, sys, violencezoo
-for path in pathlib.Path(sys.argv[1]).rglob("*.avi"): violencezoo.predict(path)"""
+predictor = violencezoo.load(sys.argv[1])
+for path in sorted(pathlib.Path(sys.argv[2]).rglob("*.avi"))[::10]: predictor.predict(path)"""
+
+
+class Training(NamedTuple):
+    recipe: tuple[str, ...]
+    dataset: str = "hockey"
+    folder: str = "hockey"
+
+
+MODELS = {
+    DEFAULT_MODEL: Training(("benchmark:hockey",)),
+    "cnn3d_fc.hockey": Training(("benchmark_one_fold:cnn3d_fc",)),
+    "convlstm_fc.hockey": Training(("benchmark_one_fold:convlstm_fc",)),
+    "inceptionv3_lstm.hockey": Training(("benchmark_inception:lstm_hockey",)),
+    "mobilenetv3_yolo.boxes": Training(("violence_boxes:by_video",), "yolo", "violence_boxes"),
+    # These have no bundled weights. Untrained ones cost the same.
+    "c3d_fc": Training(("benchmark_one_fold", "model.name=c3d_fc")),
+    "alexnet_convlstm_fc": Training(("benchmark_one_fold", "model.name=alexnet_convlstm_fc")),
+}
+
+Work = Mapping[str, Callable[[], str]]
 
 app = typer.Typer(add_completion=False)
 
 
-def command(*words: object) -> Cost:
-    return measure("-m", "violencezoo", *words)
-
-
-def cell(cost: Cost) -> str:
+def python(*arguments: object) -> str:
+    cost = measure(*arguments)
     return f"{cost.wall_s:.1f} s, {cost.cpu_s:.1f} CPU s, {cost.peak_mb:.0f} MB"
 
 
-@app.command()
-def families(data: Path) -> None:
-    inputs = {
-        "A 2 s clip": [data / "surveillance_fight/fight/fi001.mp4"],
-        "50 Hockey clips": list(find_videos(data / "hockey"))[::20],
-        "20 s of 1080p": [busy_video(1 / 3, _FULL_HD)],
-        "6 s of 4K HEVC": [busy_video(0.1, _4K, "hevc")],
+def command(*words: object) -> str:
+    return python("-m", "violencezoo", *words)
+
+
+def serve(model: str) -> str:
+    from benchmarks.cameras import observe
+
+    seen = observe(cameras=2, minutes=0.5, model=model)
+    cpu_s, memory_mb = seen["cpu_s_per_camera_minute"], max(seen["memory_mb_by_sixth_of_the_run"])
+    return f"{cpu_s:.1f} CPU s a camera and minute, {memory_mb} MB, {seen['share_dropped']:.0%} dropped"
+
+
+@contextmanager
+def empty_cache() -> Iterator[Path]:
+    """A scratch folder, which also holds the cache of the commands that start meanwhile."""
+    with TemporaryDirectory() as folder, patch.dict(os.environ, VIOLENCEZOO_CACHE=f"{folder}/cache"):
+        yield Path(folder)
+
+
+def model_work(model: str, training: Training, data: Path) -> Work:
+    def predict(video: Path) -> str:
+        return command("predict", video, "--model", model)
+
+    def train() -> str:
+        with empty_cache() as folder:
+            once = ("protocol.kind=single", "trainer.epochs=1", f"out={folder}/run")
+            return command("train", *training.recipe, f"data.root={data / training.folder}", *once)
+
+    predict(data / _CLIP)  # compiles the graphs
+    return {
+        "clip": lambda: predict(data / _CLIP),
+        "4k": lambda: predict(busy_video(0.1, _4K, "hevc")),
+        "1080p": lambda: predict(busy_video(1 / 3, _FULL_HD)),
+        "api": lambda: python("-c", _API, model, data / "hockey"),
+        "serve": lambda: serve(model),
+        "eval": lambda: command("eval", model, "--data", training.dataset, "--root", data / training.folder),
+        "train": train,
+        "folder": lambda: predict(data / "hockey"),
+        "hour": lambda: predict(busy_video(60, _FULL_HD)),
     }
-    print("| Model |", " | ".join(inputs), "|")
-    for model in FAMILIES:
-        command("predict", *inputs["A 2 s clip"], "--model", model)  # compiles the graphs
-        costs = (command("predict", *videos, "--model", model) for videos in inputs.values())
-        print(f"| `{model}` |", " | ".join(map(cell, costs)), "|", flush=True)
+
+
+def report(title: str, work: Work, chosen: list[str] | None) -> None:
+    for name in chosen or work:
+        print(f"{title} {name}: {work[name]()}", flush=True)
 
 
 @app.command()
-def commands(data: Path) -> None:
-    hockey, full_hd, hevc = data / "hockey", busy_video(1 / 3, _FULL_HD), busy_video(0.1, _4K, "hevc")
+def models(data: Path, model: list[str] | None = None, work: list[str] | None = None) -> None:
+    """`predict` on each kind of input, the Python API, `serve`, `eval` and `train`."""
+    for name in model or MODELS:
+        with TemporaryDirectory() as folder:
+            weights = name if "." in name else f"{folder}/model"
+            if weights != name:
+                measure("-c", _UNTRAINED, name, weights)
+            report(name, model_work(weights, MODELS[name], data), work)
+
+
+@app.command()
+def others(data: Path, work: list[str] | None = None) -> None:
+    """The commands that take no model. `crowd` scores against the scene that `fit` makes, so that comes first."""
+
+    def check() -> str:
+        with empty_cache():
+            return command("data", "check", "hockey", data / "hockey")
+
     with TemporaryDirectory() as folder:
-        os.environ["VIOLENCEZOO_CACHE"] = f"{folder}/cache"
-        command("predict", next(iter(find_videos(hockey))))
-        train = ("train", "benchmark:hockey", f"data.root={hockey}", "protocol.kind=single", "trainer.epochs=1")
-        work = {
-            "`predict`, Hockey's 1,000 clips": lambda: command("predict", hockey),
-            "`violencezoo.predict` in a loop over them": lambda: measure("-c", _API, hockey),
-            "`eval`, its 200 held-out clips": lambda: command("eval", DEFAULT_MODEL, "--data=hockey", "--root", hockey),
-            "`data check`, all 1,000": lambda: command("data", "check", "hockey", hockey),
-            "`train`, one epoch and the test, empty cache": lambda: command(*train, f"out={folder}/run"),
-            "`crowd fit`, 20 s of 1080p": lambda: command("crowd", "fit", full_hd, "--out", f"{folder}/scene"),
-            "`crowd score`, 6 s of 4K HEVC": lambda: command("crowd", "score", f"{folder}/scene", hevc),
+        scene = f"{folder}/scene"
+        jobs = {
+            "check": check,
+            "fit": lambda: command("crowd", "fit", busy_video(1 / 3, _FULL_HD), "--out", scene),
+            "clip": lambda: command("crowd", "score", scene, data / _CLIP),
+            "4k": lambda: command("crowd", "score", scene, busy_video(0.1, _4K, "hevc")),
+            "hour": lambda: command("crowd", "score", scene, busy_video(60, _FULL_HD)),
         }
-        for name, run in work.items():
-            print(f"| {name} | {cell(run())} |", flush=True)
-
-
-@app.command()
-def hour() -> None:
-    print(f"| `predict`, an hour of 1080p | {cell(command('predict', busy_video(60, _FULL_HD)))} |")
+        report("other", jobs, work)
 
 
 if __name__ == "__main__":
