@@ -1,7 +1,6 @@
-"""The manual's commands are ones that the program takes, and they and its snippets run on small stand-in files."""
+"""The manual's commands and snippets run on small stand-in files. Export, extending and cameras are tested apart."""
 
 import re
-import shlex
 import shutil
 from functools import partial
 from pathlib import Path
@@ -9,41 +8,39 @@ from pathlib import Path
 import lightning
 import pytest
 import torch
-from typer.main import get_command
 
 import violencezoo
 from tests.crowd.hall import write_csv
+from tests.data.datasets import trees
+from tests.data.footage import write_tree
 from tests.support.boxes import write_export
-from violencezoo.cli import make_app
+from tests.support.manual import ROOT, blocks, commands
 from violencezoo.crowd import synthetic
 from violencezoo.models.detector.network import Pyramid
 from violencezoo.models.image_network import ImageNetwork
 from violencezoo.monitor.site import read_site
 from violencezoo.training.recipe import load_recipe
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SHORTER = ["trainer.epochs=1", "model.sampling.size=64"]
+PAGES = [page for page in sorted(ROOT.glob("docs/*.md")) if commands(page) and page.stem not in ("cameras", "export")]
+PLACEHOLDERS = {
+    "RECIPE": "finetune",
+    "MODEL": "mobilenetv3_fg_tse",
+    "DATA": "data",
+    "DIR": "data/hockey",
+    "=/data": "=data",
+    "=/runs": "=shared_runs",
+}
 
 
-def blocks(page, language):
-    return re.findall(rf"```(?:{language})\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-
-
-def commands(page):
-    """The arguments of each `violencezoo` command, apart from usage lines with placeholders."""
-    lines = re.findall(r"\bviolencezoo (.*)", "".join(blocks(page, "sh|bash")).replace("\\\n", ""))
-    return [shlex.split(line, comments=True) for line in lines if not re.search(r"\[--|RECIPE", line)]
-
-
-@pytest.mark.parametrize("words", [words for page in PAGES for words in commands(page)], ids=" ".join)
-def test_every_command_names_real_options_and_recipe_keys(words):
-    command, rest = get_command(make_app()), list(words)
-    while hasattr(command, "commands"):
-        command = command.commands[rest.pop(0)]
-    given = command.make_context(words[0], rest).params
-    if words[0] == "train":
-        assert load_recipe(given["recipe"], given["overrides"] or []).model.name
+def for_stand_ins(words):
+    """A command with its placeholders filled in, and with training cut to one epoch of one fold on small pictures."""
+    for pattern, value in PLACEHOLDERS.items():
+        words = [re.sub(pattern, value, word) for word in words]
+    if words[0] != "train":
+        return words
+    is_inception = words[1].startswith("soeleman")
+    small = ["model.sampling.size=75", "model.sampling.frames=2"] if is_inception else ["model.sampling.size=64"]
+    return [*words, "trainer.epochs=1", "protocol.kind=single", *small]
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +59,11 @@ def stand_ins(clips, tmp_path_factory):
         synthetic.film(root / f"{name}.mp4", synthetic.walks(24, seed=seed), 12)
     write_csv(root / "tracks.csv", synthetic.walks(10))
     write_export(root / "my_export")
+    write_export(root / "data/violence_boxes")
+    trees.crowd(root / "data/crowd")
+    trees.surveillance_fight(root / "data/surveillance_fight")
+    listed = (ROOT / "violencezoo/data/lists/ut_interaction.csv").read_text().splitlines()
+    write_tree(root / "data/ut_interaction", [row.partition(",")[0] for row in listed[1:]], seconds=0.3)
     return root
 
 
@@ -74,20 +76,12 @@ def workspace(stand_ins, tmp_path, monkeypatch):
     monkeypatch.setattr(lightning, "Trainer", partial(lightning.Trainer, fast_dev_run=True))
 
 
-# Export, extending and cameras have tests of their own. The other commands need a real dataset or several processes.
-NEEDS_MORE = re.compile(
-    r"quickstart|serve|soeleman|cross_validation|violence_boxes|surveillance_fight|DATA|MODEL|bench"
-)
-
-
-@pytest.mark.parametrize("page", ["index", "predict", "training", "datasets", "detector", "crowd", "checkpoints"])
+@pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.stem)
 def test_a_pages_commands_run(cli, workspace, page):
-    runnable = [words for words in commands(ROOT / f"docs/{page}.md") if not NEEDS_MORE.search(" ".join(words))]
-    assert runnable
-    for words in runnable:
+    for words in (for_stand_ins(words) for words in commands(page) if words[0] != "serve"):
         if "hall-evening" in words:
             shutil.copytree("hall", "hall-evening")
-        finished = cli(*words, *(SHORTER if words[0] == "train" else ()))
+        finished = cli(*words)
         # The stand-in for Hockey repeats its clips, which `data check` reports.
         assert finished.out and (finished.status == 0 or "duplicate" in finished.out), (words, finished.err)
 
@@ -96,6 +90,7 @@ def test_a_pages_commands_run(cli, workspace, page):
     "page", ["README.md", *(f"docs/{name}.md" for name in ("index", "models", "training", "detector", "crowd"))]
 )
 def test_a_pages_snippets_run(workspace, page):
+    # The C3D loader's tests have stand-ins for the 300 MB of Sports-1M weights, and run that snippet.
     snippets = [snippet for snippet in blocks(ROOT / page, "python") if "sports1m" not in snippet]
     assert snippets
     for snippet in snippets:

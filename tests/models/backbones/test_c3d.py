@@ -4,6 +4,7 @@ from torch.nn import functional
 
 import violencezoo
 from tests.models import tiny
+from tests.support.manual import ROOT, blocks
 from violencezoo.errors import ViolenceZooError
 from violencezoo.models.backbones import c3d
 from violencezoo.models.factory import save_checkpoint
@@ -103,3 +104,15 @@ def test_the_weights_need_their_own_size(load):
 def test_without_a_file_the_error_says_where_to_get_one(no_network):
     with pytest.raises(ViolenceZooError, match=r"download https://.* backbone_weights"):
         violencezoo.build("c3d_fc.imagenet", backbone={"width": 2})
+
+
+def test_the_manuals_snippet_loads_the_file_that_it_names(tmp_path, monkeypatch):
+    (snippet,) = (each for each in blocks(ROOT / "docs/models.md", "python") if "sports1m" in each)
+    monkeypatch.chdir(tmp_path)
+    # Expanded tensors have the real shapes and take no room on disk.
+    tensors = {}
+    for name, shape in zip(PORTS["mmaction2"][0], layer_shapes(64), strict=True):
+        tensors |= {f"{name}.weight": torch.ones(1).expand(shape), f"{name}.bias": torch.ones(shape[0])}
+    torch.save(tensors, c3d._DOWNLOAD.rpartition("/")[2])
+    exec(snippet, names := {"violencezoo": violencezoo})
+    assert names["model"].backbone.mean.tolist() == PORTS["mmaction2"][2]
