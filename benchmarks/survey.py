@@ -127,7 +127,7 @@ def others(data: Path, work: list[str] | None = None) -> None:
         jobs = {
             "check": check,
             "fit": lambda: command("crowd", "fit", busy_video(1 / 3, _FULL_HD), "--out", scene),
-            "clip": lambda: command("crowd", "score", scene, data / _CLIP),
+            "clip": lambda: command("crowd", "score", scene, busy_video(1 / 30, codec="hevc")),
             "4k": lambda: command("crowd", "score", scene, busy_video(0.1, _4K, "hevc")),
             "hour": lambda: command("crowd", "score", scene, busy_video(60, _FULL_HD)),
         }

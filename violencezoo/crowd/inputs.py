@@ -9,13 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from violencezoo.crowd.formats import read_track_file, read_walking_paths
-from violencezoo.crowd.klt import as_tracks, follow
+from violencezoo.crowd.klt import as_tracks, follow, reader_to_follow
 from violencezoo.crowd.tracks import Tracks
 from violencezoo.errors import ViolenceZooError
 from violencezoo.video.clock import DEFAULT_FPS
 from violencezoo.video.find import find_videos
 from violencezoo.video.frame import Box
-from violencezoo.video.reader import VideoReader
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +56,7 @@ def read_footage(
             if file.suffix.lower() in _TRACK_SUFFIXES:
                 parts.append((file, _in_frame(read_track_file(file, fps or DEFAULT_FPS), size_wh, file)))
                 continue
-            reader = VideoReader(file, fps=fps)
+            reader = reader_to_follow(file, fps)
             picture = next(reader.frames()).rgb() if picture is None else picture
             parts.append((file, as_tracks(follow(reader.frames(), ignore))))
             for warning in reader.warnings:

@@ -1,6 +1,7 @@
 """Follow moving corners through video with OpenCV's Kanade-Lucas-Tomasi (KLT) tracker."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import cv2
@@ -10,6 +11,8 @@ from violencezoo.crowd.tracks import MIN_TRAVEL, Tracks
 from violencezoo.pipeline.motion import ChangeDetector
 from violencezoo.pipeline.sampling import sample_by_time
 from violencezoo.video.frame import Box, Frame
+from violencezoo.video.pool import own_cores
+from violencezoo.video.reader import VideoReader
 
 _FPS = 15.0
 _MAX_DIAGONAL_PX = 800
@@ -30,6 +33,11 @@ class Sighting(NamedTuple):
     xy: np.ndarray
     size_wh: tuple[int, int]
     gaps_before: int = 0
+
+
+def reader_to_follow(video: str | Path, fps: float | None) -> VideoReader:
+    """A reader that may leave out the frames which `follow` would not take."""
+    return VideoReader(video, fps=fps, threads=own_cores(), sample_fps=_FPS)
 
 
 def follow(frames: Iterable[Frame], ignore: Sequence[Box] = ()) -> Iterator[Sighting]:

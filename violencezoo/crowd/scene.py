@@ -15,7 +15,7 @@ from safetensors.numpy import load_file, save
 from violencezoo.crowd.anomaly import CUES, Judge, MotionModel, hop_s, strangeness, unrest
 from violencezoo.crowd.config import FORMAT_VERSION, Method, SceneConfig
 from violencezoo.crowd.inputs import Footage, pixel_ratio
-from violencezoo.crowd.klt import Sighting, as_tracks, follow
+from violencezoo.crowd.klt import Sighting, as_tracks, follow, reader_to_follow
 from violencezoo.crowd.mixture import Arrays, Mixture, motion_feature, polar_feature
 from violencezoo.crowd.pathways import Match, match_curves
 from violencezoo.crowd.tracks import POINTS, Tracks, cut_at, cut_by_time
@@ -25,7 +25,6 @@ from violencezoo.pipeline.results import Prediction, Window
 from violencezoo.pipeline.scoring import score_video
 from violencezoo.pipeline.spec import EventRules
 from violencezoo.video.frame import Frame
-from violencezoo.video.reader import VideoReader
 
 CONFIG = "scene.json"
 ARRAYS = "model.safetensors"
@@ -58,7 +57,7 @@ class Scene:
 
     def score(self, video: str | Path, *, fps: float | None = None, threshold: float | None = None) -> Prediction:
         """The windows and events of a video from the scene's camera."""
-        reader = VideoReader(video, fps=fps)
+        reader = reader_to_follow(video, fps)
         self._scale(next(reader.frames()).size_wh, video)
         rules = self.rules
         if threshold is not None:

@@ -22,9 +22,9 @@ from violencezoo.zoo.checkpoint import Checkpoint, open_checkpoint
 from violencezoo.zoo.config import BOX_BACKBONE
 from violencezoo.zoo.names import DEFAULT_MODEL
 
-_HEAVY_BACKBONES = (BOX_BACKBONE, "per_frame", "c3d")
+_HEAVY_BACKBONES = (BOX_BACKBONE, "per_frame", "c3d", "alexnet_convlstm")
 _HEAVY_BATCH_FRAMES = 4  # a larger batch's maps fall out of the CPU's cache, and a short clip would fill only one
-_MAX_THREADS = 4
+_HEAVY_THREADS = 4
 
 
 class Predictor:
@@ -47,13 +47,13 @@ class Predictor:
         self._engine = engine or load_engine(checkpoint, device)
         is_heavy = self.config.backbone.name in _HEAVY_BACKBONES and not self._engine.on_gpu
         self.batch_steps = ceil(_HEAVY_BATCH_FRAMES / self.config.step.length) if is_heavy else self.config.batch_steps
-        self.threads = min(usable_cores(), _MAX_THREADS) if is_heavy else 1
+        self.threads = min(usable_cores(), _HEAVY_THREADS) if is_heavy else 1
         """Batches of one video that are encoded at a time. A heavy backbone's cost far more than decoding does."""
 
     def predict(self, video: str | Path, *, fps: float | None = None) -> Prediction:
         """Score one file. `fps` is the rate of a raw stream, which has no timestamps."""
-        threads, sample_fps = min(own_cores(), _MAX_THREADS), self.config.sampling.timed_fps
-        return score_video(self, VideoReader(video, fps=fps, threads=threads, sample_fps=sample_fps))
+        reader = VideoReader(video, fps=fps, threads=own_cores(), sample_fps=self.config.sampling.timed_fps)
+        return score_video(self, reader)
 
     def scan(self, frames: Iterable[Frame]) -> Iterator[Window]:
         """Scored windows from any source of frames."""

@@ -21,7 +21,7 @@ MAX_GAP_S = 60.0
 """A picture is not held on screen longer than this: the rest of the gap is left unscored."""
 
 _MAX_WARNINGS = 20
-_THREADED_PIXELS = 1280 * 720
+_THREADED_PIXELS, _MAX_THREADS = 1280 * 720, 4
 _MISSING_TAIL_S = 0.5
 # An open group of pictures starts with frames that need the group before it.
 _SEEK_MARGIN_S = 1.0
@@ -121,7 +121,7 @@ class VideoReader:
             stream = self._video_stream(container)
             stream.codec_context.options = {**limits}
             is_large = stream.codec_context.width * stream.codec_context.height >= _THREADED_PIXELS
-            stream.codec_context.thread_count = self._threads if is_large else 1
+            stream.codec_context.thread_count = min(self._threads, _MAX_THREADS) if is_large else 1
             stream.codec_context.thread_type = "AUTO"
             yield container, stream
 
