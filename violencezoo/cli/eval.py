@@ -33,7 +33,9 @@ def eval_command(
     from violencezoo.inference.predictor import load
     from violencezoo.processes import join_processes, rank
     from violencezoo.schema import parse_assignments
+    from violencezoo.video.pool import stop_opencv_threads
 
+    stop_opencv_threads()
     join_processes()
     predictor = load(model, device=device)
     dataset = load_dataset(data, root, parse_assignments(option or []))

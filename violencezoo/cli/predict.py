@@ -39,8 +39,9 @@ def predict(
     from violencezoo.inference.annotate import annotate as write_annotated
     from violencezoo.inference.cascade import Categoriser
     from violencezoo.inference.predictor import load
-    from violencezoo.video.pool import map_videos
+    from violencezoo.video.pool import map_videos, stop_opencv_threads
 
+    stop_opencv_threads()
     videos = expand_folders(inputs)
     plots = output_paths(plot, videos, (".png", ".svg", ".pdf")) if plot else None
     copies = output_paths(annotate, videos, (".mp4",)) if annotate else None

@@ -7,6 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Event, local
 from typing import TypeVar
 
+import cv2
+
 from violencezoo.errors import VideoError
 
 Item = TypeVar("Item")
@@ -23,6 +25,11 @@ def usable_cores() -> int:
 def own_cores() -> int:
     """The cores that this thread's video does not share with the others of a `map_videos`."""
     return max(1, usable_cores() // getattr(_worker, "count", 1))
+
+
+def stop_opencv_threads() -> None:
+    """On small pictures they save no time, and they spin between calls. It holds for the process, so commands set it."""
+    cv2.setNumThreads(1)
 
 
 def map_videos(
