@@ -25,9 +25,10 @@ def calibrate(
     from violencezoo.evaluation.calibration import calibrate as choose_threshold
     from violencezoo.inference.predictor import load
     from violencezoo.progress import track
-    from violencezoo.video.pool import map_videos
+    from violencezoo.video.pool import map_videos, stop_opencv_threads
     from violencezoo.zoo.checkpoint import refuse_used_folder
 
+    stop_opencv_threads()
     refuse_used_folder(out)
     predictor, videos = load(model), expand_folders(calm_videos)
     calm = []

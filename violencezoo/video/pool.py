@@ -28,7 +28,7 @@ def own_cores() -> int:
 
 
 def stop_opencv_threads() -> None:
-    """On small pictures they save no time, and they spin between calls. It holds for the process, so commands set it."""
+    """On small pictures they save no time, and spin between calls. It affects the process, so only commands do it."""
     cv2.setNumThreads(1)
 
 

@@ -9,7 +9,6 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import cv2
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import FileResponse, JSONResponse
@@ -31,6 +30,7 @@ from violencezoo.monitor.web.incidents import incident_routes
 from violencezoo.monitor.web.metrics import make_registry
 from violencezoo.monitor.web.replies import SiteReply
 from violencezoo.monitor.web.uploads import upload_routes
+from violencezoo.video.pool import stop_opencv_threads
 
 log = logging.getLogger(__name__)
 
@@ -124,7 +124,7 @@ def _server(site: Site, app: FastAPI) -> uvicorn.Server:
 
 
 def _suit_many_threads() -> None:
-    cv2.setNumThreads(1)  # every camera has a thread already
+    stop_opencv_threads()
     if sys.platform == "linux":
         # Otherwise a waking camera preempts the thread that holds the interpreter lock, and all queue up behind it.
         with suppress(OSError):
