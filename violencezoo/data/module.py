@@ -22,7 +22,7 @@ from violencezoo.data.settings import DataSettings
 from violencezoo.data.windows import CachedRecord, EpochSampler, EveryWindow, Item, TrainingWindows, collate
 from violencezoo.errors import ViolenceZooError
 from violencezoo.models.classifier import VideoClassifier
-from violencezoo.models.export import StepEncoder
+from violencezoo.models.export import StepEncoder, on_arrays
 from violencezoo.schema import merge
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,9 @@ class VideoDataModule(LightningDataModule):
     can repeat, and the model judges each clip from all of its windows.
     """
 
-    def __init__(self, corpus: Corpus, settings: DataSettings, model: VideoClassifier, seed: int = 0) -> None:
+    def __init__(
+        self, corpus: Corpus, settings: DataSettings, model: VideoClassifier, seed: int = 0, use_gpu: bool = True
+    ) -> None:
         super().__init__()
         _match_classes(model, corpus)
         self.settings, self.seed = settings, seed
@@ -44,6 +46,7 @@ class VideoDataModule(LightningDataModule):
         self.skipped: dict[str, str] = {}
         """Why each unreadable clip was left out, by its key."""
         self._model, self._weights = model, corpus.weights
+        self._on_gpu = use_gpu and torch.cuda.is_available()
         self._cached: dict[Part, list[CachedRecord]] = {}
         self.notes = list(corpus.notes)
         if learnt := len(corpus.parts["test"]) - len(self.records["test"]):
@@ -89,7 +92,7 @@ class VideoDataModule(LightningDataModule):
 
     def cache(self) -> StepCache:
         """Holds pixels or, under a frozen backbone, features."""
-        encoder = _encoder(self._model) if self._model.backbone_is_frozen else None
+        encoder = _encoder(self._model, self._on_gpu) if self._model.backbone_is_frozen else None
         return StepCache(self._model.config, self.settings.reader, encoder)
 
     def cached(self, part: Part) -> list[CachedRecord]:
@@ -117,7 +120,7 @@ class VideoDataModule(LightningDataModule):
             self.settings.batch_size,
             num_workers=self.settings.workers,
             collate_fn=collate,
-            pin_memory=torch.cuda.is_available(),
+            pin_memory=self._on_gpu,
             **options,
         )
 
@@ -158,11 +161,9 @@ def _match_classes(model: VideoClassifier, corpus: Corpus) -> None:
         )
 
 
-def _encoder(model: VideoClassifier) -> Encoder:
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    graph = StepEncoder(model if device == "cpu" else deepcopy(model).to(device))
+def _encoder(model: VideoClassifier, on_gpu: bool) -> Encoder:
     return Encoder(
-        torch.no_grad()(lambda steps: graph(torch.from_numpy(steps).to(device)).cpu().numpy()),
+        on_arrays(StepEncoder(deepcopy(model).cuda() if on_gpu else model)),
         (model.backbone.vectors_per_step, model.backbone.num_features),
         (model.config.backbone.model_dump(), model.backbone.digest()),
     )

@@ -26,10 +26,10 @@ class Engine(NamedTuple):
 
 def load_engine(checkpoint: Checkpoint, device: str = "auto", threads: int = 1) -> Engine:
     """`device` is `auto`, `cpu`, `cuda` or `cuda:N`. `threads` is for one call of a compiled graph."""
-    if device == "cpu" or (device == "auto" and not _has_cuda()):
+    if device == "cpu" or (device == "auto" and not _gpus()):
         paths = compiled_graphs(checkpoint)
         return Engine(_onnx_graph(paths["backbone"], threads), _onnx_graph(paths["head"], 1))
-    if device != "auto" and not (device.partition(":")[0] == "cuda" and _has_cuda()):
+    if device != "auto" and device not in _gpus():
         raise ViolenceZooError(f"device '{device}' is not available here; use auto or cpu")
     return torch_engine(checkpoint, "cuda" if device == "auto" else device)
 
@@ -54,17 +54,11 @@ def compiled_graphs(checkpoint: Checkpoint) -> dict[str, Path]:
 
 
 def torch_engine(checkpoint: Checkpoint, device: str) -> Engine:
-    import torch
-
-    from violencezoo.models.export import StepEncoder, WindowScorer
+    from violencezoo.models.export import StepEncoder, WindowScorer, on_arrays
     from violencezoo.models.factory import build
 
     model = build(checkpoint.folder).to(device)
-
-    def graph(module: torch.nn.Module) -> Graph:
-        return torch.inference_mode()(lambda batch: module(torch.from_numpy(batch).to(device)).cpu().numpy())
-
-    return Engine(graph(StepEncoder(model)), graph(WindowScorer(model)), device != "cpu")
+    return Engine(on_arrays(StepEncoder(model)), on_arrays(WindowScorer(model)), device != "cpu")
 
 
 def _onnx_graph(path: Path, threads: int) -> Graph:
@@ -79,9 +73,10 @@ def _onnx_graph(path: Path, threads: int) -> Graph:
     return lambda batch: session.run(None, {"input": batch})[0]
 
 
-def _has_cuda() -> bool:
+def _gpus() -> list[str]:
+    """The names of the CUDA devices here."""
     if shutil.which("nvidia-smi") is None:  # spares a CPU machine the import of torch
-        return False
+        return []
     import torch
 
-    return torch.cuda.is_available()
+    return ["cuda", *(f"cuda:{n}" for n in range(torch.cuda.device_count()))] if torch.cuda.is_available() else []

@@ -2,8 +2,10 @@
 
 import copy
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -42,6 +44,12 @@ class WindowScorer(nn.Module):
 
 
 GRAPHS: dict[str, type[StepEncoder | WindowScorer]] = {"backbone": StepEncoder, "head": WindowScorer}
+
+
+def on_arrays(graph: StepEncoder | WindowScorer) -> Callable[[np.ndarray], np.ndarray]:
+    """The graph in eager torch, wherever its weights are, for any thread to call."""
+    device = next(graph.parameters()).device  # with its number, because each thread has its own current GPU
+    return torch.inference_mode()(lambda batch: graph(torch.from_numpy(batch).to(device)).cpu().numpy())
 
 
 def export_graph(model: VideoClassifier, part: str, path: Path) -> None:

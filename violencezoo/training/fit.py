@@ -38,7 +38,7 @@ def prepare(recipe: Recipe) -> tuple[VideoClassifier, VideoDataModule]:
     """The untrained model and its data. Most faults in a recipe show here, before anything is written."""
     corpus = load_corpus(recipe.data)
     model = untrained_model(recipe, corpus.classes, corpus.task)
-    return model, VideoDataModule(corpus, recipe.data, model, recipe.seed)
+    return model, VideoDataModule(corpus, recipe.data, model, recipe.seed, recipe.trainer.device != "cpu")
 
 
 def untrained_model(recipe: Recipe, classes: Sequence[str], task: Task | None) -> VideoClassifier:
