@@ -82,6 +82,8 @@ def evaluate(
     """
 
     def score(record: Record) -> Prediction:
+        if reader == "pyav" and not features and (record.start_s, record.end_s) == (0, None):
+            return predictor.predict(record.path)  # which need not decode every frame
         scorer = _Recalled(predictor, features.get(record, None)[0].read()) if features else predictor
         return score_video(scorer, open_reader(record.path, reader), record.start_s, record.end_s)
 
