@@ -1,6 +1,4 @@
 import json
-import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -13,10 +11,11 @@ import torch
 
 import violencezoo
 from tests.models import tiny
+from tests.support.manual import ROOT, blocks, commands
 from violencezoo.inference import export
 from violencezoo.models.factory import save_checkpoint
 
-MANUAL = (Path(__file__).parents[2] / "docs/export.md").read_text()
+MANUAL = ROOT / "docs/export.md"
 ALONE = "import sys; sys.modules['violencezoo'] = sys.modules['torch'] = None\n"
 
 
@@ -37,10 +36,10 @@ def test_the_manual_gives_the_scores_of_predict_without_violencezoo(folder, clip
     monkeypatch.chdir(tmp_path)
     shutil.copytree(folder, "runs/mine/model")
     shutil.copy(clips / "violent/000.mp4", "street.mp4")
-    for command in re.findall(r"^violencezoo (export .*)", MANUAL, re.MULTILINE):
-        assert cli(*shlex.split(command, comments=True), "--json").json()["difference"] < 1e-4
+    for words in commands(MANUAL):
+        assert cli(*words, "--json").json()["difference"] < 1e-4
     assert sys.modules["openvino_telemetry"] is None
-    with_onnx, prepare, with_openvino = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+    with_onnx, prepare, with_openvino = blocks(MANUAL, "python")
     exec(prepare, {})
 
     expected = [window.score for window in violencezoo.predict("street.mp4", folder).windows]

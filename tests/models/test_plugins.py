@@ -2,22 +2,21 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
+from tests.support.manual import ROOT, blocks
 from violencezoo.errors import ViolenceZooError
 from violencezoo.plugins import load_plugins
 
-PAGE = Path(__file__).parents[2] / "docs" / "extending.md"
+PAGE = ROOT / "docs/extending.md"
 
 
-def blocks(language):
-    return "\n\n".join(re.findall(rf"```{language}\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL))
+def listing(language):
+    return "\n\n".join(blocks(PAGE, language))
 
 
 def install(site, source):
@@ -36,11 +35,11 @@ def install(site, source):
 
 
 def test_a_recipe_trains_a_plugins_backbone_head_and_dataset(tmp_path, clips, cli):
-    run, root, model = install(tmp_path / "site", blocks("python")), tmp_path / "footage", tmp_path / "run" / "model"
+    run, root, model = install(tmp_path / "site", listing("python")), tmp_path / "footage", tmp_path / "run" / "model"
     videos = sorted(shutil.copytree(clips, root).glob("*/*.mp4"))
     rows = [f"{video.parent.name}/{video.name},{video.parent.name},camera{video.stem}" for video in videos]
     (root / "index.csv").write_text("\n".join(["path,label,camera", *rows]))
-    (tmp_path / "mine.yaml").write_text(blocks("yaml"))
+    (tmp_path / "mine.yaml").write_text(listing("yaml"))
 
     trained = run("train", tmp_path / "mine.yaml", f"data.root={root}", f"out={model.parent}", "trainer.epochs=1")
     assert trained.returncode == 0, trained.stderr
