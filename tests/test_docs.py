@@ -8,6 +8,7 @@ from pathlib import Path
 import lightning
 import pytest
 import torch
+from typer.main import get_command
 
 import violencezoo
 from tests.crowd.hall import write_csv
@@ -15,13 +16,15 @@ from tests.data.datasets import trees
 from tests.data.footage import write_tree
 from tests.support.boxes import write_export
 from tests.support.manual import ROOT, blocks, commands
+from violencezoo.cli import make_app
 from violencezoo.crowd import synthetic
 from violencezoo.models.detector.network import Pyramid
 from violencezoo.models.image_network import ImageNetwork
 from violencezoo.monitor.site import read_site
 from violencezoo.training.recipe import load_recipe
 
-PAGES = [page for page in sorted(ROOT.glob("docs/*.md")) if commands(page) and page.stem not in ("cameras", "export")]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+RUN_HERE = [page for page in PAGES if commands(page) and page.stem not in ("cameras", "export")]
 PLACEHOLDERS = {
     "RECIPE": "finetune",
     "MODEL": "mobilenetv3_fg_tse",
@@ -41,6 +44,16 @@ def for_stand_ins(words):
     is_inception = words[1].startswith("soeleman")
     small = ["model.sampling.size=75", "model.sampling.frames=2"] if is_inception else ["model.sampling.size=64"]
     return [*words, "trainer.epochs=1", "protocol.kind=single", *small]
+
+
+@pytest.mark.parametrize("words", [w for page in PAGES for w in commands(page) if "RECIPE" not in w], ids=" ".join)
+def test_every_command_names_real_options_and_recipe_keys(words):
+    command, rest = get_command(make_app()), list(words)
+    while hasattr(command, "commands"):
+        command = command.commands[rest.pop(0)]
+    given = command.make_context(words[0], rest).params
+    if words[0] == "train":
+        assert load_recipe(given["recipe"], given["overrides"] or []).model.name
 
 
 @pytest.fixture(scope="module")
@@ -76,9 +89,11 @@ def workspace(stand_ins, tmp_path, monkeypatch):
     monkeypatch.setattr(lightning, "Trainer", partial(lightning.Trainer, fast_dev_run=True))
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", RUN_HERE, ids=lambda page: page.stem)
 def test_a_pages_commands_run(cli, workspace, page):
-    for words in (for_stand_ins(words) for words in commands(page) if words[0] != "serve"):
+    runnable = [for_stand_ins(words) for words in commands(page) if words[0] != "serve"]
+    assert runnable
+    for words in runnable:
         if "hall-evening" in words:
             shutil.copytree("hall", "hall-evening")
         finished = cli(*words)
