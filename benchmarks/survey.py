@@ -42,8 +42,10 @@ MODELS = {
     "inceptionv3_lstm.hockey": Training(("benchmark_inception:lstm_hockey",)),
     "mobilenetv3_yolo.boxes": Training(("violence_boxes:by_video",), "yolo", "violence_boxes"),
     # These have no bundled weights. Untrained ones cost the same.
-    "c3d_fc": Training(("benchmark_one_fold", "model.name=c3d_fc")),
-    "alexnet_convlstm_fc": Training(("benchmark_one_fold", "model.name=alexnet_convlstm_fc")),
+    "c3d_fc": Training(("benchmark_one_fold:cnn3d_fc", "model.name=c3d_fc", "model.sampling.size=112")),
+    "alexnet_convlstm_fc": Training(
+        ("benchmark_one_fold:cnn3d_fc", "model.name=alexnet_convlstm_fc", "model.sampling.size=160")
+    ),
 }
 
 Work = Mapping[str, Callable[[], str]]
